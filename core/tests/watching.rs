@@ -38,7 +38,7 @@ fn playback_gives_the_same_going_forward_and_back() {
     for (tenths, left, played) in [(0, 2.0, 3), (10, 2.0, 4), (5, 2.5, 3), (-1, 4.0, 0), (50, 4.0, 4)] {
         let now = Nanos(tenths * SECOND / 10);
         playback.seek(&run, &script, now).unwrap();
-        let gauge = &playback.gauges(&script, now)[0];
+        let gauge = &playback.gauges(now)[0];
         assert_eq!((gauge.usage.remaining.to_f64(), playback.stats().requests), (left, played));
         assert_eq!(gauge.start, (played > 0).then_some(Nanos(0)));
     }
@@ -53,7 +53,7 @@ fn own_events_follow_the_pattern_in_the_order_that_they_were_made() {
     assert_eq!((0..5).map(|position| script.is_own(position)).collect::<Vec<_>>(), [false, true, true, true, false]);
     let mut playback = Playback::new(&run, &script, &Key::default()).unwrap();
     playback.seek(&run, &script, Nanos(0)).unwrap();
-    let gauge = &playback.gauges(&script, Nanos(0))[0];
+    let gauge = &playback.gauges(Nanos(0))[0];
     assert_eq!((gauge.usage.remaining.to_f64(), gauge.start), (1.0, None));
 }
 

@@ -3,7 +3,7 @@
 use super::{Attempt, Run, Stats};
 use crate::diagnostic::Error;
 use crate::limit::Usage;
-use crate::number::Nanos;
+use crate::number::{KeyId, Nanos};
 use crate::policy::{Engine, Lookup};
 use crate::traffic::{Key, Script};
 
@@ -11,6 +11,8 @@ use crate::traffic::{Key, Script};
 pub struct Playback {
     engine: Engine,
     key: Key,
+    /// The key's number, if the traffic has it.
+    id: Option<KeyId>,
     /// How many attempts and resets have been played.
     attempts: usize,
     resets: usize,
@@ -33,7 +35,8 @@ impl Playback {
         let engine = Run::engine(&run.policy, script)?;
         engine.accepts_key(key.bytes())?;
         let starts = vec![None; run.policy.leaves().len()];
-        Ok(Self { engine, key: key.clone(), attempts: 0, resets: 0, stats: Stats::default(), starts })
+        let id = script.look_up(key).id;
+        Ok(Self { engine, key: key.clone(), id, attempts: 0, resets: 0, stats: Stats::default(), starts })
     }
 
     /// Plays all that comes up to a time, and nothing later. Going back plays from the start again.
@@ -46,7 +49,7 @@ impl Playback {
         if has_played_more {
             *self = Self::new(run, script, &self.key)?;
         }
-        let key = script.look_up(&self.key);
+        let key = Lookup { bytes: self.key.bytes(), id: self.id };
         loop {
             let next = run.attempts.get(self.attempts).filter(|attempt| attempt.at <= last);
             let comes_first = |reset: &&_| next.is_none_or(|attempt| attempt.follows(reset));
@@ -83,14 +86,18 @@ impl Playback {
     }
 
     /// One for each limit, at a time that is not before anything played.
-    pub fn gauges(&self, script: &Script, now: Nanos) -> Vec<Gauge> {
-        let usages = self.engine.usages(script.look_up(&self.key), now);
+    pub fn gauges(&self, now: Nanos) -> Vec<Gauge> {
+        let usages = self.engine.usages(self.lookup(), now);
         usages.zip(&self.starts).map(|(usage, &start)| Gauge { usage, start }).collect()
     }
 
     /// Whether an attempt counts together with the key, in one of the limits.
     pub fn counts(&self, limit: usize, attempt: &Attempt, script: &Script) -> bool {
-        self.engine.counts_together(limit, script.look_up(&self.key), attempt.key(script))
+        self.engine.counts_together(limit, self.lookup(), attempt.key(script))
+    }
+
+    fn lookup(&self) -> Lookup<'_> {
+        Lookup { bytes: self.key.bytes(), id: self.id }
     }
 }
 

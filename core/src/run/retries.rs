@@ -7,7 +7,7 @@ use super::Summary;
 use super::replay::engine_with;
 use crate::diagnostic::{Error, Footprint, memory};
 use crate::limit::Decision;
-use crate::number::{KeyId, Nanos};
+use crate::number::{Figure, KeyId, Nanos};
 use crate::policy::{Denial, Engine, Policy};
 use crate::traffic::{Arrival, Request, Reset, Script};
 
@@ -33,6 +33,10 @@ impl Attempt {
 
     pub fn key(&self, script: &Script) -> KeyId {
         self.arrival(script).key
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.decision.delay.as_ref().is_some_and(Figure::is_positive)
     }
 
     /// Seconds that it is held; 0 if it is not.
@@ -115,6 +119,7 @@ impl Run {
         let mut tally = engine.tally(traffic.keys.len())?;
         let mut agenda = Agenda { times: &traffic.times, next_position: 0, retries: BinaryHeap::new() };
         let (mut attempts, mut footprint, mut abandoned) = (Vec::new(), Footprint::default(), 0);
+        memory::reserve(&mut attempts, traffic.len())?;
         while let Some(Due { at, position, retry, .. }) = agenda.next() {
             while let Some(reset) = resets.next_if(|reset| follows(at, retry, position, reset)) {
                 engine.reset(script.look_up(&reset.key));
@@ -143,19 +148,21 @@ impl Run {
 
     /// Whether the key that waits longest waits longer in each quarter of its traffic, and never catches up in the last.
     pub fn delays_keep_growing(&self, script: &Script) -> bool {
-        let longest = self.attempts.iter().max_by(|a, b| a.delay().total_cmp(&b.delay()));
-        let Some(key) = longest.filter(|attempt| attempt.delay() > 0.0).map(|attempt| attempt.key(script)) else {
-            return false;
-        };
-        let is_own = |attempt: &&Attempt| attempt.decision.allowed && attempt.key(script) == key;
-        let own: Vec<_> = self.attempts.iter().filter(is_own).collect();
-        let (start, end) = (own[0].at, own[own.len() - 1].at);
-        let length = u128::from(end.since(start)) + 1;
+        let held = self.attempts.iter().filter(|attempt| attempt.is_held()).map(|attempt| (attempt.delay(), attempt));
+        let Some((_, longest)) = held.max_by(|a, b| a.0.total_cmp(&b.0)) else { return false };
+        let key = longest.key(script);
+        let own = self.attempts.iter().filter(|attempt| attempt.decision.allowed && attempt.key(script) == key);
+        let start = own.clone().next().unwrap_or(longest).at;
+        let length = own.clone().next_back().unwrap_or(longest).at.since(start);
+        let quarter_ends = [length / 4, length / 2, length - length.div_ceil(4)];
 
         let mut peaks = [0.0f64; 4];
+        let mut quarter = 0;
         for attempt in own {
-            let quarter = usize::try_from(u128::from(attempt.at.since(start)) * 4 / length).unwrap_or(3);
-            if quarter == 3 && attempt.delay() == 0.0 {
+            while quarter < 3 && attempt.at.since(start) > quarter_ends[quarter] {
+                quarter += 1;
+            }
+            if quarter == 3 && !attempt.is_held() {
                 return false;
             }
             peaks[quarter] = peaks[quarter].max(attempt.delay());

@@ -40,7 +40,7 @@ impl Outcome {
 
     fn of(attempt: &Attempt) -> Self {
         match attempt.decision.allowed {
-            true if attempt.delay() > 0.0 => Self::Delayed,
+            true if attempt.is_held() => Self::Delayed,
             true => Self::Allowed,
             false => Self::Denied,
         }

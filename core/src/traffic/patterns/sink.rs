@@ -69,18 +69,41 @@ impl<'a> Sink<'a> {
 /// A time whose multiples are each rounded on their own, so that no error adds up.
 pub(super) struct Step {
     nanoseconds: Exact,
+    /// The numerator and the denominator, where they are small enough to need no big integers.
+    terms: Option<(u64, u64)>,
 }
 
 impl Step {
     pub fn of(seconds: &Exact) -> Self {
-        Self { nanoseconds: seconds.shifted(9) }
+        let nanoseconds = seconds.shifted(9);
+        Self { terms: nanoseconds.numerator().to_u64().zip(nanoseconds.denominator().to_u64()), nanoseconds }
     }
 
     /// To the nearest nanosecond, for a time that is known to be in range.
     pub fn times(&self, count: u64) -> Nanos {
-        let (numer, denom) = (self.nanoseconds.numerator(), self.nanoseconds.denominator());
-        let half = denom >> 1u8;
-        let nearest = (numer * BigInt::from(count) + half) / denom;
-        nearest.to_i64().map_or(Nanos::MAX, Nanos)
+        let nearest = if let Some((numer, denom)) = self.terms {
+            ((u128::from(numer) * u128::from(count) + u128::from(denom / 2)) / u128::from(denom)).to_i64()
+        } else {
+            let (numer, denom) = (self.nanoseconds.numerator(), self.nanoseconds.denominator());
+            ((numer * BigInt::from(count) + (denom >> 1u8)) / denom).to_i64()
+        };
+        nearest.map_or(Nanos::MAX, Nanos)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Exact, Nanos, Step};
+
+    #[test]
+    fn small_terms_round_as_big_ones_do() {
+        let edges = [1, 2, 3, 7, 1_000_000_000, 1 << 32, u64::MAX - 1, u64::MAX];
+        for (numer, denom) in edges.into_iter().flat_map(|numer| edges.map(|denom| (numer, denom))) {
+            let small = Step::of(&(&Exact::from(numer) / &denom.into()).shifted(-9));
+            let big = Step { terms: None, nanoseconds: small.nanoseconds.clone() };
+            assert!(small.terms.is_some());
+            assert_eq!(edges.map(|count| small.times(count)), edges.map(|count| big.times(count)), "{numer}/{denom}");
+        }
+        assert_eq!(Step::of(&(&Exact::one() / &3.into())).times(2), Nanos(666_666_667));
     }
 }

@@ -98,7 +98,7 @@ fn sample(kept: &Kept, script: &Script, key: &Key, span: Span) -> Result<Allowan
         // Before the attempts of that instant, and after them.
         for last in [Nanos(at.0.saturating_sub(1)), at] {
             playback.seek(&kept.run, script, last)?;
-            let gauges = playback.gauges(script, at);
+            let gauges = playback.gauges(at);
             let remaining = gauges.iter().map(|gauge| gauge.usage.remaining.to_f64()).fold(f64::MAX, f64::min);
             allowance.add(Level { at, share: remaining / top });
             for ((shape, gauge), _) in kept.shapes.iter().zip(&gauges).zip(&marked).filter(|(_, marked)| **marked) {

@@ -68,7 +68,7 @@ impl Look {
         let played = playback.played(&kept.run).len();
 
         let (mut readings, mut window) = (Vec::new(), None);
-        for (limit, (shape, gauge)) in kept.shapes.iter().zip(playback.gauges(script, now)).enumerate() {
+        for (limit, (shape, gauge)) in kept.shapes.iter().zip(playback.gauges(now)).enumerate() {
             let counts = |attempt: &_| playback.counts(limit, attempt, script);
             let moment = Moment { kept: &kept, played, now, travel: self.travel, counts: &counts };
             if !matches!(shape.family, Family::Bucket | Family::Queue) {
