@@ -43,9 +43,18 @@ impl<'a> Memo<'a> {
     }
 
     /// The number that is kept for the request at a position, and all like it.
-    #[inline]
-    #[allow(clippy::cast_possible_truncation, reason = "there are fewer combinations than requests")]
+    #[allow(clippy::inline_always, reason = "several times for each request, where wasm builds otherwise call it")]
+    #[inline(always)]
     fn slot(&mut self, position: usize) -> Result<&mut u32, OutOfMemory> {
+        let index = if let [ids] = self.columns[..] { ids[position].index() } else { self.combination(position)? };
+        if index >= self.values.len() {
+            memory::pad(&mut self.values, index + 1, UNSET)?;
+        }
+        Ok(&mut self.values[index])
+    }
+
+    #[allow(clippy::cast_possible_truncation, reason = "there are fewer combinations than requests")]
+    fn combination(&mut self, position: usize) -> Result<usize, OutOfMemory> {
         let mut ids = self.columns.iter().map(|ids| ids[position].index() as u32);
         let mut combination = ids.next().unwrap_or(0);
         for (id, pairs) in ids.zip(&mut self.pairs) {
@@ -55,10 +64,7 @@ impl<'a> Memo<'a> {
             let next = pairs.len() as u32;
             combination = *pairs.entry((combination, id)).or_insert(next);
         }
-        if combination as usize >= self.values.len() {
-            memory::pad(&mut self.values, combination as usize + 1, UNSET)?;
-        }
-        Ok(&mut self.values[combination as usize])
+        Ok(combination as usize)
     }
 }
 

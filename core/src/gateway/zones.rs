@@ -35,6 +35,9 @@ impl States {
             memory::pad(&mut self.nodes, key.index() + 1, Node::default())?;
         }
         let Node { is_listed, charge, .. } = self.nodes[key.index()];
+        if self.newest == Some(key) {
+            return Ok(charge);
+        }
         if is_listed {
             self.remove(key);
         } else {
