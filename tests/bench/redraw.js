@@ -15,6 +15,8 @@ await bench.edit("traffic", "limiter-1");
 let digit = 0;
 const keystroke = (selector, waitsForResults) => async () => {
   await bench.settled();
+  // What the last keystroke left for later, such as the address, must not be counted against this one.
+  await page.waitForTimeout(300);
   return page.locator(selector).evaluate(
     async (input, [text, waitsForResults]) => {
       const root = input.getRootNode();
@@ -22,8 +24,15 @@ const keystroke = (selector, waitsForResults) => async () => {
       input.value = text;
       input.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
       await new Promise((resolve) => setTimeout(resolve));
+      // Polling could miss the frame that shows the results, and time the one after it.
+      const watching = { subtree: true, attributeFilter: ["aria-busy"] };
       while (waitsForResults && root.querySelector("[aria-busy=true]")) {
-        await new Promise((resolve) => setTimeout(resolve));
+        let watcher;
+        await new Promise((resolve) => {
+          watcher = new MutationObserver(resolve);
+          watcher.observe(root, watching);
+        });
+        watcher.disconnect();
       }
       await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
       return performance.now() - start;
