@@ -19,6 +19,8 @@ const FEATURES = [
 const FOR_SIZE = ["-Oz", "--reorder-functions-by-name", "--dealign"];
 /** These come first for the timeline, whose budget is the tightest. They take minutes on a larger module. */
 const SQUEEZE = ["--flatten", "--rereloop", "--low-memory-unused", "-Oz"];
+/** In the workbench these may inline small functions, which costs 23 KB and takes about a fifth off a heavy redraw. */
+const RUN_ON_EACH_KEY = ["token-bucket-core", "token-bucket-jobs"];
 
 const name = process.argv[2] ?? "";
 const forSpeed = name === "engine";
@@ -52,6 +54,7 @@ function compileInTwo() {
   const [target, parts] = ["wasm32-unknown-unknown", `${folder}/parts`];
   run("cargo", [
     ...["rustc", "--quiet", "--locked", "-p", `token-bucket-${name}`, "--profile", "small"],
+    ...RUN_ON_EACH_KEY.flatMap((crate) => ["--config", `profile.small.package.${crate}.opt-level="s"`]),
     ...["--target", target, "--target-dir", "target", "--", "-Clink-arg=--emit-relocs"],
   ]);
   rmSync(parts, { recursive: true, force: true });
