@@ -160,3 +160,33 @@ test("typing does not wait for the worker, and an edit redraws only its own lane
   await bench.laneSays(1, /Allowed 25 /);
   await eventually(() => bench.page.evaluate(() => globalThis.sent), ["Measure", "Draw", "Look"]);
 });
+
+test("a heavy scenario's address follows its edits, and a link opened meanwhile is not overwritten", async (t) => {
+  const traffic = { kind: "poisson", rate: 100, duration: 200, seed: 1 };
+  const bench = await open(t, scenarioLink([bucket(11)], traffic), { reducedMotion: "reduce" });
+  const linkedCapacity = () => {
+    const link = new URLSearchParams(new URL(bench.page.url()).hash.slice(1)).get("scenario");
+    return Number(JSON.parse(Buffer.from(link, "base64url")).limiters[0].capacity);
+  };
+  await bench.edit("limiter-1");
+  await eventually(() => bench.root.evaluate(({ isHeavy }) => isHeavy), true);
+  await bench.field("limiter-1-capacity").fill("22");
+  await eventually(linkedCapacity, 22);
+
+  await bench.field("limiter-1-capacity").evaluate(
+    async (input, link) => {
+      input.value = "33";
+      input.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+      await new Promise((resolve) => setTimeout(resolve));
+      location.hash = link;
+      await new Promise((resolve) => setTimeout(resolve, 500));
+    },
+    scenarioLink([bucket(44)], list),
+  );
+  await bench.says("#limiter-1", /capacity 44/);
+  assert.equal(linkedCapacity(), 44);
+  await eventually(() => bench.root.evaluate(({ isHeavy }) => isHeavy), false);
+
+  await bench.page.goBack();
+  await bench.says("#limiter-1", /capacity 33/);
+});

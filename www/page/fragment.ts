@@ -7,6 +7,8 @@ import type { Input } from "../calculator/main.js";
 const VERSION = 1;
 /** Browsers ignore or refuse rapid history changes, so the last one is made again after this long. */
 const RETRY_MS = 1000;
+/** Longer than a heavy redraw takes, and shorter than a hand takes to reach the address bar. */
+const SOON_MS = 150;
 
 /** What a history entry holds beside its address. It outlasts a reload. */
 interface Mark {
@@ -22,23 +24,29 @@ export interface Link {
   isNewer: boolean;
 }
 
+type Values = Record<string, string | undefined>;
+
 let state = new URLSearchParams();
 /** What belongs in the address bar and in its history entry. */
 let current = { hash: "", mark: { visit: 0 } as Mark };
 /** Each visit as it was left, which an earlier entry of it does not know. */
 const visits = new Map<number, typeof current>();
 const watchers: ((address: string) => void)[] = [];
-let retry: number | undefined;
+let nextShowing: number | undefined;
 
 const isState = (hash: string): boolean => /[=&]|^#compact$/.test(hash);
 const page = (): string => location.href.split("#")[0] ?? "";
 
+function showAfter(milliseconds: number): void {
+  clearTimeout(nextShowing);
+  nextShowing = setTimeout(show, milliseconds);
+}
+
 function show(): void {
-  clearTimeout(retry);
-  retry = setTimeout(show, RETRY_MS);
+  showAfter(RETRY_MS);
   try {
     history.replaceState(current.mark, "", page() + current.hash);
-    if (location.hash === current.hash) clearTimeout(retry);
+    if (location.hash === current.hash) clearTimeout(nextShowing);
   } catch {
     // The timer tries again.
   }
@@ -53,20 +61,31 @@ export function watchAddress(watcher: (address: string) => void): void {
   watchers.push(watcher);
 }
 
-/** Sets or, with undefined, removes parts of the state. The page's language goes with it. */
-export function store(values: Record<string, string | undefined>, inputs = current.mark.inputs): void {
+function change(values: Values, inputs?: Input[]): void {
   for (const [name, value] of Object.entries({ ...values, lang: document.documentElement.lang })) {
     if (value === undefined) state.delete(name);
     else state.set(name, value);
   }
   current.hash = `#${state}`;
   current.mark = { ...current.mark, ...(inputs && { inputs }) };
+}
+
+/** Sets or, with undefined, removes parts of the state. The page's language goes with it. */
+export function store(values: Values, inputs?: Input[]): void {
+  change(values, inputs);
   show();
   tellWatchers();
 }
 
+/** As `store`, but the address bar follows a moment later. Rewriting it keeps the browser busy for a frame or more. */
+export function storeSoon(values: Values): void {
+  change(values);
+  showAfter(SOON_MS);
+  tellWatchers();
+}
+
 function openVisit(): Link {
-  clearTimeout(retry);
+  clearTimeout(nextShowing);
   const mark: Mark = history.state ?? { visit: Math.random() };
   const earlier = visits.get(mark.visit);
   current = earlier ?? { hash: isState(location.hash) ? location.hash : "", mark };

@@ -2,7 +2,7 @@
 
 import type { RateLimitWorkbench } from "../workbench/main.js";
 import { find } from "./dom.js";
-import { store } from "./fragment.js";
+import { store, storeSoon } from "./fragment.js";
 import { stateOf } from "./linked-calculator.js";
 
 const FIRST_EXAMPLE = "";
@@ -20,7 +20,8 @@ export function linkWorkbench(calculator: HTMLElement): (state: URLSearchParams)
 
   workbench.addEventListener("scenario", (event) => {
     shown = (event as CustomEvent<string | null>).detail ?? undefined;
-    store({ scenario: shown });
+    if (workbench.isHeavy) storeSoon({ scenario: shown });
+    else store({ scenario: shown });
   });
   calculator.addEventListener("result", (event) => {
     button.hidden = link.hidden = false;

@@ -6,6 +6,8 @@ import { LazyWorker, type Listener } from "./worker.js";
 /** What the views need from the browser. widget/workbench/src/browser.rs declares the same methods. */
 export class Host {
   readonly frames: Frames;
+  /** Set while the timeline shows so many attempts that a redraw takes more than a frame. */
+  isHeavy = false;
   #root: ShadowRoot;
   #place: Place;
   #workers: Record<"timeline" | "engine", LazyWorker>;

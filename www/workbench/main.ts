@@ -1,4 +1,4 @@
-// Registers <rate-limit-workbench>, whose attribute, events and method are for this project's own page.
+// Registers <rate-limit-workbench>, whose attribute, events and members are for this project's own page.
 // Its wasm also serves the page's <rate-limit-timeline>s.
 
 import { initSync, load_translation, Timeline, Workbench } from "../../build/wasm/workbench/module.js";
@@ -71,6 +71,11 @@ export class RateLimitWorkbench extends HTMLElement {
 
   attributeChangedCallback(): void {
     this.#views?.open(this.#link());
+  }
+
+  /** Whether an edit takes so long to redraw that other work should wait for it. */
+  get isHeavy(): boolean {
+    return this.#host?.isHeavy ?? false;
   }
 
   /** Shows the calculator's five inputs over time, or as a job to plan. */

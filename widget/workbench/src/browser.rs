@@ -13,6 +13,8 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     pub fn changed(this: &Host, link: Option<String>);
+    #[wasm_bindgen(method, setter = isHeavy)]
+    pub fn set_is_heavy(this: &Host, is_heavy: bool);
     #[wasm_bindgen(method)]
     pub fn address(this: &Host, link: &str) -> Option<String>;
     #[wasm_bindgen(method)]

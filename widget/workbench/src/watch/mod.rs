@@ -22,6 +22,9 @@ use crate::locale::Locale;
 use crate::query::Query;
 use crate::state::Bench;
 
+/// With more attempts than this in all lanes together, a redraw takes more than a frame.
+const HEAVY_ATTEMPTS: usize = 10_000;
+
 #[derive(Clone, Copy)]
 pub struct WatchState {
     viewer: Viewer,
@@ -48,6 +51,17 @@ fn from_worker<J: Job<Answer: Send + Sync> + 'static>(job: Value<Option<J>>) -> 
     Query::new(move || job.get()).into()
 }
 
+/// Tells the host whether the timeline is heavy, for as long as the calling component lives.
+fn report_weight(player: Player) {
+    let browser = Browser::from_context();
+    effect(Box::new(move || {
+        let in_a_lane = player.overview.read(|overview| overview.instants.len());
+        let host = browser.host();
+        host.set_is_heavy(in_a_lane * player.show.read().ids.len() > HEAVY_ATTEMPTS);
+        on_cleanup(move || host.set_is_heavy(false));
+    }));
+}
+
 #[component]
 pub fn WatchItWork(state: WatchState) -> AnyView {
     let (bench, locale) = (Bench::from_context(), Locale::from_context());
@@ -56,6 +70,7 @@ pub fn WatchItWork(state: WatchState) -> AnyView {
     let overview = Query::new(move || Some(viewer.measure(&show.read().scenario)));
     let runner = Runner { draw: from_worker, list: from_worker, look: from_worker, detail: redis::redis_reply };
     let player = Player { viewer, show, overview: overview.into(), runner };
+    report_weight(player);
     view! {
         <Group class="watch">
             <Examples />
