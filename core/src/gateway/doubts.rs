@@ -23,14 +23,17 @@ impl Exposure {
     #[inline]
     pub fn count(&mut self, course: usize, stage: Option<usize>) {
         let index = stage.map_or(0, |stage| stage + 1);
-        if self.0.len() <= course {
-            self.0.resize(course + 1, Vec::new());
+        match self.0.get_mut(course).and_then(|counts| counts.get_mut(index)) {
+            Some(count) => *count += 1,
+            None => self.count_first(course, index),
         }
-        let counts = &mut self.0[course];
-        if counts.len() <= index {
-            counts.resize(index + 1, 0);
-        }
-        counts[index] += 1;
+    }
+
+    #[cold]
+    fn count_first(&mut self, course: usize, index: usize) {
+        self.0.resize(self.0.len().max(course + 1), Vec::new());
+        self.0[course].resize(index, 0);
+        self.0[course].push(1);
     }
 
     /// The requests whose courses pass a test.

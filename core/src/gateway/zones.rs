@@ -34,36 +34,43 @@ impl States {
         if key.index() >= self.nodes.len() {
             memory::pad(&mut self.nodes, key.index() + 1, Node::default())?;
         }
-        let Node { is_listed, charge, .. } = self.nodes[key.index()];
-        if self.newest == Some(key) {
-            return Ok(charge);
+        if self.newest != Some(key) {
+            self.make_newest(key, limit, now);
         }
-        if is_listed {
-            self.remove(key);
+        Ok(self.nodes[key.index()].charge)
+    }
+
+    #[inline]
+    fn make_newest(&mut self, key: KeyId, limit: &Nginx, now: Nanos) {
+        if self.nodes[key.index()].is_listed {
+            self.unlist(key);
         } else {
             for _ in 0..MOST_SWEPT {
                 let idle = self.oldest.filter(|oldest| limit.may_forget(self.nodes[oldest.index()].charge, now));
                 if let Some(oldest) = idle {
-                    self.remove(oldest);
+                    self.unlist(oldest).charge = None;
                 }
             }
         }
-        self.nodes[key.index()] = Node { is_listed: true, newer: None, older: self.newest, charge };
+        let node = &mut self.nodes[key.index()];
+        (node.is_listed, node.newer, node.older) = (true, None, self.newest);
         match self.newest.replace(key) {
             Some(before) => self.nodes[before.index()].newer = Some(key),
             None => self.oldest = Some(key),
         }
         self.listed += 1;
         self.most_listed = self.most_listed.max(self.listed);
-        Ok(charge)
     }
 
     #[inline]
-    fn remove(&mut self, key: KeyId) {
-        let Node { newer, older, .. } = std::mem::take(&mut self.nodes[key.index()]);
+    fn unlist(&mut self, key: KeyId) -> &mut Node {
+        let Node { newer, older, .. } = self.nodes[key.index()];
         *newer.map_or(&mut self.newest, |newer| &mut self.nodes[newer.index()].older) = older;
         *older.map_or(&mut self.oldest, |older| &mut self.nodes[older.index()].newer) = newer;
         self.listed -= 1;
+        let node = &mut self.nodes[key.index()];
+        node.is_listed = false;
+        node
     }
 }
 

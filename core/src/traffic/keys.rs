@@ -36,6 +36,8 @@ impl Span {
 struct Entry {
     print: Fingerprint,
     id: KeyId,
+    /// As in its span. Having it here saves a look-up one miss of the cache.
+    start: u32,
 }
 
 /// A key's length and its two ends. Up to 16 bytes, as an IPv4 address is, that is the whole key,
@@ -143,7 +145,8 @@ impl Keys {
 
     #[inline]
     fn is_of(&self, entry: &Entry, print: Fingerprint, key: KeyBytes) -> bool {
-        entry.print == print && (print.is_whole_key() || has_same_middle(self.get(entry.id), key))
+        let own = || KeyBytes(&self.bytes[entry.start as usize..][..print.length]);
+        entry.print == print && (print.is_whole_key() || has_same_middle(own(), key))
     }
 
     /// A key's number, which it is given if it is new.
@@ -181,8 +184,8 @@ impl Keys {
         }
 
         let print = Fingerprint::of(key);
-        table.insert_unique(print.hash(key), Entry { print, id }, rehash);
         let start = bytes.len() as u32;
+        table.insert_unique(print.hash(key), Entry { print, id, start }, rehash);
         bytes.extend_from_slice(key.0);
         spans.push(Span { start, end: bytes.len() as u32 });
         Ok(id)
