@@ -25,7 +25,7 @@ const RUN_ON_EACH_KEY = ["token-bucket-core", "token-bucket-jobs"];
 const name = process.argv[2] ?? "";
 const forSpeed = name === "engine";
 const passes = forSpeed ? ["-O3", "--enable-simd"] : [...(name === "timeline" ? SQUEEZE : []), ...FOR_SIZE];
-// SIMD is what lets memchr find line ends sixteen bytes at a time.
+// With SIMD, logs are searched and keys compared sixteen bytes at a time.
 const env = forSpeed
   ? { ...process.env, RUSTFLAGS: `${process.env.RUSTFLAGS ?? ""} -C target-feature=+simd128` }
   : process.env;

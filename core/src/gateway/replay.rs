@@ -228,15 +228,15 @@ impl<'a, 'n> Passing<'a, 'n> {
             let scope = usize::from(ruling.scope);
             routes[scope].requests += 1;
             routes[scope].denied += u64::from(ruling.verdict == Verdict::Denied);
-            for (index, rule) in scopes[scope].limits.rules.iter().enumerate() {
+            let rules = &scopes[scope].limits.rules;
+            for (index, rule) in rules.iter().enumerate() {
+                limits[rule.zone].requests += u64::from(ruling.met >> index & 1);
+            }
+            if let Some(rule) = rules.get(usize::from(ruling.rule)) {
                 let counts = &mut limits[rule.zone];
-                counts.requests += u64::from(ruling.met >> index & 1);
-                match ruling.verdict {
-                    _ if ruling.blamed() != Some(index) => {}
-                    Verdict::Denied => counts.denied += 1,
-                    Verdict::DryRun => counts.dry_run += 1,
-                    Verdict::Allowed => counts.delayed += 1,
-                }
+                counts.denied += u64::from(ruling.verdict == Verdict::Denied);
+                counts.dry_run += u64::from(ruling.verdict == Verdict::DryRun);
+                counts.delayed += u64::from(ruling.verdict == Verdict::Allowed) & u64::from(ruling.delay > 0.0);
             }
         }
         let listed =

@@ -27,15 +27,23 @@ impl TrafficBuilder {
 
     #[inline]
     pub(super) fn push(&mut self, at: Nanos, cost: Cost, key: KeyBytes) -> Result<(), Error> {
+        self.push_for_id(at, cost, key).map(drop)
+    }
+
+    /// Also gives the number of the request's key.
+    #[inline]
+    pub(super) fn push_for_id(&mut self, at: Nanos, cost: Cost, key: KeyBytes) -> Result<KeyId, Error> {
         if self.len() == Self::MAX_REQUESTS {
             return Err(Error::new("traffic", Cause::TooManyRequests).with(&Self::MAX_REQUESTS));
         }
-        self.key_ids.push(self.keys.intern(key)?)?;
+        let id = self.keys.intern(key)?;
+        self.key_ids.push(id)?;
         if cost != Cost::ONE || self.costs.len() > 0 {
             self.costs.pad(self.len(), Cost::ONE)?;
             self.costs.push(cost)?;
         }
-        Ok(self.times.push(at)?)
+        self.times.push(at)?;
+        Ok(id)
     }
 
     pub(super) fn len(&self) -> usize {

@@ -4,7 +4,7 @@ use super::column::Column;
 use super::keys::Latest;
 use super::order::rearrange;
 use super::{KeyBytes, Keys, Traffic};
-use crate::diagnostic::{Cause, Error};
+use crate::diagnostic::{Cause, Error, memory};
 use crate::number::KeyId;
 
 /// Over all the parts.
@@ -122,6 +122,22 @@ struct Growing {
     ids: Column<TextId>,
     texts: Keys,
     latest: Latest,
+    /// For the keys that have been texts here too, by their ids.
+    of_keys: Vec<TextId>,
+}
+
+impl Growing {
+    #[allow(
+        clippy::inline_always,
+        reason = "several times for each line of a log, where wasm builds otherwise call it"
+    )]
+    #[inline(always)]
+    fn set(&mut self, place: usize, id: TextId) -> Result<(), Error> {
+        if self.ids.len() < place {
+            self.ids.pad(place, TextId::ABSENT)?;
+        }
+        Ok(self.ids.push(id)?)
+    }
 }
 
 impl HttpBuilder {
@@ -135,7 +151,8 @@ impl HttpBuilder {
         }
         let mut texts = Keys::default();
         texts.insert(KeyBytes(b""))?;
-        self.columns.push(Growing { part: part.clone(), ids: Column::default(), texts, latest: Latest::default() });
+        let (ids, latest, of_keys) = Default::default();
+        self.columns.push(Growing { part: part.clone(), ids, texts, latest, of_keys });
         Ok(self.columns.len() - 1)
     }
 
@@ -149,19 +166,37 @@ impl HttpBuilder {
 
     #[inline]
     pub(super) fn set_bytes(&mut self, column: usize, place: usize, bytes: KeyBytes) -> Result<(), Error> {
-        let Growing { ids, texts, latest, .. } = &mut self.columns[column];
-        let KeyId(id) = if let Some(known) = texts.find_near(bytes, latest) {
-            known
-        } else {
-            self.texts += 1;
-            self.bytes += bytes.0.len();
-            if self.texts > MAX_TEXTS || self.bytes > MAX_BYTES {
-                return Err(Error::new("http", Cause::TooManyTexts).with(&MAX_TEXTS).with(&MAX_BYTES));
-            }
-            texts.insert(bytes)?
-        };
-        ids.pad(place, TextId::ABSENT)?;
-        Ok(ids.push(TextId(id))?)
+        let Growing { texts, latest, .. } = &mut self.columns[column];
+        let known = texts.find_near(bytes, latest);
+        let KeyId(id) = known.map_or_else(|| self.add_text(column, bytes), Ok)?;
+        self.columns[column].set(place, TextId(id))
+    }
+
+    /// For a text that is also the request's key, which has been looked up already.
+    #[inline]
+    pub(super) fn set_to_key(&mut self, column: usize, place: usize, bytes: KeyBytes, key: KeyId) -> Result<(), Error> {
+        let known = self.columns[column].of_keys.get(key.index()).copied().filter(|&id| id != TextId::ABSENT);
+        let id = known.map_or_else(|| self.add_key(column, bytes, key), Ok)?;
+        self.columns[column].set(place, id)
+    }
+
+    #[cold]
+    fn add_key(&mut self, column: usize, bytes: KeyBytes, key: KeyId) -> Result<TextId, Error> {
+        let KeyId(id) = self.columns[column].texts.find(bytes).map_or_else(|| self.add_text(column, bytes), Ok)?;
+        let of_keys = &mut self.columns[column].of_keys;
+        memory::pad(of_keys, of_keys.len().max(key.index() + 1), TextId::ABSENT)?;
+        of_keys[key.index()] = TextId(id);
+        Ok(TextId(id))
+    }
+
+    #[cold]
+    fn add_text(&mut self, column: usize, bytes: KeyBytes) -> Result<KeyId, Error> {
+        self.texts += 1;
+        self.bytes += bytes.0.len();
+        if self.texts > MAX_TEXTS || self.bytes > MAX_BYTES {
+            return Err(Error::new("http", Cause::TooManyTexts).with(&MAX_TEXTS).with(&MAX_BYTES));
+        }
+        Ok(self.columns[column].texts.insert(bytes)?)
     }
 
     pub(super) fn parts(&self) -> impl Iterator<Item = &HttpPart> {

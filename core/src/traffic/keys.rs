@@ -1,6 +1,7 @@
 //! The different keys of a stream of requests.
 
 use hashbrown::HashTable;
+use wide::u8x16;
 
 use super::KeyBytes;
 use crate::diagnostic::{Cause, Error, OutOfMemory, memory};
@@ -89,7 +90,7 @@ fn mix(mixed: u64, word: u64) -> u64 {
     (mixed.rotate_left(32) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
-/// All of a key but its last few bytes. In wasm, `memcmp` goes a byte at a time.
+/// All of a key but its last few bytes.
 #[inline]
 fn word_pairs(KeyBytes(key): KeyBytes<'_>) -> impl Iterator<Item = [u64; 2]> {
     key.as_chunks().0.as_chunks().0.iter().map(|pair: &[[u8; 8]; 2]| pair.map(u64::from_le_bytes))
@@ -101,12 +102,12 @@ fn word_before_tail(KeyBytes(key): KeyBytes) -> u64 {
     key.last_chunk::<16>().and_then(|last| last.first_chunk()).map_or(0, |word| u64::from_le_bytes(*word))
 }
 
-/// For long keys whose fingerprints are equal.
+/// For long keys whose fingerprints are equal. In wasm, `memcmp` goes a byte at a time.
 #[inline]
 fn has_same_middle(own: KeyBytes, other: KeyBytes) -> bool {
-    let differences =
-        word_pairs(own).zip(word_pairs(other)).map(|(own, other)| (own[0] ^ other[0]) | (own[1] ^ other[1]));
-    differences.fold(word_before_tail(own) ^ word_before_tail(other), |all, difference| all | difference) == 0
+    let chunks = own.0.as_chunks().0.iter().zip(other.0.as_chunks().0);
+    let differences = chunks.fold(u8x16::default(), |all, (&own, &other)| all | (u8x16::new(own) ^ u8x16::new(other)));
+    differences == u8x16::default() && word_before_tail(own) == word_before_tail(other)
 }
 
 /// The key that a caller last found. Where keys come in runs, comparing with it is quicker than hashing.
@@ -143,7 +144,11 @@ impl Keys {
         latest.map(|entry| entry.id)
     }
 
-    #[inline]
+    #[allow(
+        clippy::inline_always,
+        reason = "several times for each line of a log, where wasm builds otherwise call it"
+    )]
+    #[inline(always)]
     fn is_of(&self, entry: &Entry, print: Fingerprint, key: KeyBytes) -> bool {
         let own = || KeyBytes(&self.bytes[entry.start as usize..][..print.length]);
         entry.print == print && (print.is_whole_key() || has_same_middle(own(), key))

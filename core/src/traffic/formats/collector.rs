@@ -16,6 +16,8 @@ pub(super) struct Collector {
     haul: Haul,
     /// For each of the layout's HTTP parts, its column in the haul.
     http_columns: Vec<usize>,
+    /// The one of those parts that is the key too.
+    key_part: Option<usize>,
     /// Where a date and a clock time are put together.
     joined: Vec<u8>,
     /// The same for a key in parts.
@@ -27,7 +29,11 @@ impl Collector {
         haul.begin_file(&layout)?;
         let http_columns = layout.http.iter().map(|(part, _)| haul.http.column(part)).collect::<Result<_, _>>()?;
         let cells = CellReader::new(layout.times, layout.decimal);
-        Ok(Self { layout, cells, haul, http_columns, joined: Vec::new(), key: Key::default() })
+        let key_part = match &layout.key[..] {
+            [whole] => layout.http.iter().position(|(_, source)| *source == whole.source),
+            _ => None,
+        };
+        Ok(Self { layout, cells, haul, http_columns, key_part, joined: Vec::new(), key: Key::default() })
     }
 
     pub fn into_haul(self) -> Haul {
@@ -69,11 +75,16 @@ impl Collector {
         parts: impl IntoIterator<Item = (usize, &'a [u8])>,
     ) -> Result<bool, Error> {
         let Some(at) = self.cells.same_day.read(time) else { return Ok(false) };
+        let Haul { builder, http, .. } = &mut self.haul;
+        let place = builder.len();
+        let key = builder.push_for_id(at, Cost::ONE, KeyBytes(address)).map_err(|error| error.on_line(line))?;
         for (part, text) in parts.into_iter().filter(|(_, text)| !is_absent(text)) {
-            let (column, place) = (self.http_columns[part], self.haul.builder.len());
-            self.haul.http.set_bytes(column, place, KeyBytes(text)).map_err(|error| error.on_line(line))?;
+            let (column, text) = (self.http_columns[part], KeyBytes(text));
+            let is_key = Some(part) == self.key_part;
+            let kept =
+                if is_key { http.set_to_key(column, place, text, key) } else { http.set_bytes(column, place, text) };
+            kept.map_err(|error| error.on_line(line))?;
         }
-        self.haul.builder.push(at, Cost::ONE, KeyBytes(address)).map_err(|error| error.on_line(line))?;
         Ok(true)
     }
 

@@ -1,5 +1,7 @@
 //! nginx and Apache access logs: `address ident user [time] "request" status bytes "referer" "agent" …`.
 
+use wide::u8x16;
+
 use super::{Cells, Line, Log};
 use crate::traffic::formats::address::{before_port, in_word, is_address};
 use crate::traffic::formats::dates;
@@ -45,15 +47,15 @@ pub(super) fn usual_start(line: &[u8]) -> Option<(&[u8], &[u8])> {
 pub(super) fn usual_cells<'a>(line: &'a [u8], address: &'a [u8], time: &'a [u8]) -> Option<[&'a [u8]; 11]> {
     let rest = line[address.len() + AFTER_ADDRESS.len() + time.len() + 1..].strip_prefix(b" \"")?;
     let (method, rest) = short_word(rest, u8::is_ascii_uppercase)?;
-    let (path, rest) = up_to(rest, b' ')?;
+    let (path, rest) = up_to(line, rest, b' ')?;
     let (protocol, rest) = rest.split_first_chunk::<8>()?;
     let (status, rest) = rest.strip_prefix(b"\" ")?.split_first_chunk::<3>()?;
     let (bytes, rest) = short_word(rest.strip_prefix(b" ")?, u8::is_ascii_digit)?;
-    let (referer, rest) = up_to(rest.strip_prefix(b"\"")?, b'"')?;
-    let (agent, _) = up_to(rest.strip_prefix(b" \"")?, b'"')?;
-    let is_usual = path.starts_with(b"/") && protocol.starts_with(b"HTTP/") && is_digits(status);
-    (is_usual && is_ascii(line))
-        .then_some([address, time, b"-", b"-", method, path, protocol, status, bytes, referer, agent])
+    let (referer, rest) = up_to(line, rest.strip_prefix(b"\"")?, b'"')?;
+    let (agent, _) = up_to(line, rest.strip_prefix(b" \"")?, b'"')?;
+    let is_http = matches!(protocol, [b'H', b'T', b'T', b'P', b'/', b'0'..=b'9', b'.', b'0'..=b'9']);
+    let is_usual = path.starts_with(b"/") && is_http && is_digits(status);
+    is_usual.then_some([address, time, b"-", b"-", method, path, protocol, status, bytes, referer, agent])
 }
 
 /// A word of such bytes, and the text after the space that ends it.
@@ -63,19 +65,27 @@ fn short_word(text: &[u8], belongs: impl Fn(&u8) -> bool) -> Option<(&[u8], &[u8
     (!word.is_empty()).then_some((word, rest.strip_prefix(b" ")?))
 }
 
-/// In wasm, the library's own is several times slower.
-#[inline]
-fn is_ascii(line: &[u8]) -> bool {
-    let chunks = line.as_chunks().0.iter().chain(line.last_chunk::<16>());
-    let bits = chunks.fold(0, |bits, chunk| bits | u128::from_le_bytes(*chunk));
-    line.len() >= 16 && bits & u128::from_le_bytes([0x80; 16]) == 0
-}
-
-/// The text on each side of the first such byte, unless a quote or a backslash comes sooner.
-#[inline]
-fn up_to(text: &[u8], end: u8) -> Option<(&[u8], &[u8])> {
-    let place = memchr::memchr3(end, b'"', b'\\', text)?;
-    (text[place] == end).then(|| (&text[..place], &text[place + 1..]))
+/// The text on each side of the first such byte in `rest`, which is the end of `line`. `None` if a quote, a backslash
+/// or a byte outside ASCII comes sooner. It looks at sixteen bytes at once.
+#[allow(clippy::inline_always, reason = "three times for each line of a log, where wasm builds otherwise call it")]
+#[inline(always)]
+fn up_to<'a>(line: &[u8], rest: &'a [u8], end: u8) -> Option<(&'a [u8], &'a [u8])> {
+    let stops_in = |chunk: &[u8; 16]| {
+        let chunk = u8x16::new(*chunk);
+        let is = |byte| chunk.cmp_eq(u8x16::splat(byte));
+        // A mask is made of each byte's top bit, which those outside ASCII have of their own.
+        (chunk | is(end) | is(b'"') | is(b'\\')).move_mask()
+    };
+    let mut start = 0;
+    let stops = loop {
+        match rest[start..].first_chunk().map(stops_in) {
+            Some(0) => start += 16,
+            Some(stops) => break stops,
+            None => break stops_in(line.last_chunk()?) >> (start + 16 - rest.len()),
+        }
+    };
+    let (before, after) = rest.split_at_checked(start + stops.trailing_zeros() as usize)?;
+    Some((before, after.strip_prefix(&[end])?))
 }
 
 /// How many of the first bytes lie from `.` to `9`, found with no branch on where they end.
@@ -171,5 +181,24 @@ impl<'a> Sender<'a> {
         let mut last_words = before.trim_ascii().rsplit(|&byte| byte == b' ');
         let [user, ident] = std::array::from_fn(|_| last_words.next().unwrap_or_default());
         Self { address, is_sure: found.is_some() || before.ends_with(b" - - "), host, ident, user }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::up_to;
+
+    #[test]
+    fn the_first_stop_is_found_at_every_place() {
+        for (length, stop) in (0..50).flat_map(|length| [b' ', b'"', b'\\', 0xc3].map(|stop| (length, stop))) {
+            for place in 0..=length {
+                let mut line = [vec![b'"'; 16], vec![b'a'; length]].concat();
+                line[16 + place..].fill(b' ');
+                line.iter_mut().skip(16 + place).take(1).for_each(|byte| *byte = stop);
+                let rest = &line[16..];
+                let expected = (place < length && stop == b' ').then(|| (&rest[..place], &rest[place + 1..]));
+                assert_eq!(up_to(&line, rest, b' '), expected, "{stop} at {place} of {length}");
+            }
+        }
     }
 }
