@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::found::LOST_ON_THE_IDEAL;
 use super::syntax::excerpt;
 use super::{ConfigSystem, FoundLimit, Goal, Wanted, keys, read_config};
 use crate::analysis::Explanation;
@@ -135,11 +136,15 @@ impl Draft {
             }
             _ => Warning::new(Note::OtherTiming),
         };
+        let has_leeway =
+            |explained: &Explanation| explained.warnings.iter().any(|trap| LOST_ON_THE_IDEAL.contains(&trap.note()));
+        let loses_leeway = has_leeway(&ours) && !has_leeway(&theirs);
+        let loses_queue = wanted.delaying_field().is_some() && written.delaying_field().is_none();
+        let losses = [loses_queue.then_some(Note::NoQueue), loses_leeway.then_some(Note::NoLeeway)];
         // The target's own traps say how. Its hidden one was allowed for in writing.
         let is_news = |trap: &Warning| trap.note() != Note::HiddenOne && !ours.warnings.contains(trap);
-        let loses_queue = wanted.delaying_field().is_some() && written.delaying_field().is_none();
         let traps = theirs.warnings.into_iter().filter(is_news);
-        std::iter::once(departure).chain(traps).chain(loses_queue.then(|| Warning::new(Note::NoQueue))).collect()
+        std::iter::once(departure).chain(traps).chain(losses.into_iter().flatten().map(Warning::new)).collect()
     }
 }
 

@@ -29,7 +29,8 @@ pub struct FoundLimit {
 }
 
 /// The traps by which a system lets through far more than its ideal.
-const LOST_ON_THE_IDEAL: [Note; 4] = [Note::ForgetsIdle, Note::StoresNothing, Note::DoubleBurst, Note::IgnoresInitial];
+pub(super) const LOST_ON_THE_IDEAL: [Note; 4] =
+    [Note::ForgetsIdle, Note::StoresNothing, Note::DoubleBurst, Note::IgnoresInitial];
 
 /// A limit, or why it cannot be read.
 pub(crate) type Outcome = Result<FoundLimit, Error>;

@@ -261,6 +261,25 @@ fn what_does_not_decide_alike_gets_a_warning() {
 }
 
 #[test]
+fn an_export_says_when_it_is_stricter_than_a_forgetful_limiter() {
+    for system in ["nginx", "envoy"] {
+        let says_so = |spec: Spec| codes(&write_config(&spec, system, "api").unwrap().warnings).contains(&"no_leeway");
+        assert!(says_so(Spec::traefik(1).set("burst", 50)), "{system}");
+        assert!(!says_so(Spec::traefik(50).set("burst", 50)), "{system}");
+    }
+}
+
+#[test]
+fn nginx_is_said_not_to_limit_an_empty_key() {
+    let says_so = |key| {
+        let export = write_config_with(&Spec::token_bucket(5, 1), "nginx", ExportOptions::named("api").key(key));
+        export.unwrap().text.contains("# A request whose key is empty is not limited at all.\nlimit_req_zone")
+    };
+    let keys = [Some("$http_x_api_key"), Some("$arg_token"), Some("$uri"), None];
+    assert_eq!(keys.map(says_so), [true, true, false, false]);
+}
+
+#[test]
 fn envoys_fill_fits_its_bucket() {
     for (rate, fill) in [
         ("5.6/min", "tokens_per_fill: 7\n    fill_interval: 75s"),

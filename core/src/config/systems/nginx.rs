@@ -20,6 +20,9 @@ const LONG_QUEUE: u64 = 1_000_000;
 /// Parts of the names of files that come with nginx or with certificates, and set no limit.
 const STOCK_FILES: [&str; 7] = ["mime.types", "_params", "fastcgi", "ssl", "letsencrypt", "modules", "koi-"];
 
+/// How the variables start that a request can come without.
+const LEFT_TO_THE_CLIENT: [&str; 5] = ["$http_", "$arg", "$query_string", "$cookie_", "$remote_user"];
+
 const PARAMETERS: [&str; 4] = ["zone=", "rate=", "burst=", "delay="];
 
 pub(crate) fn is_stock_file(path: &str) -> bool {
@@ -273,9 +276,11 @@ fn write(wanted: &Wanted) -> String {
         _ => format!("{}r/m", nearest(&wanted.tokens_in(60), MAX_COUNT)),
     };
     let burst = write_burst(wanted);
+    let can_be_empty = LEFT_TO_THE_CLIENT.iter().any(|prefix| key.starts_with(prefix));
+    let caution = if can_be_empty { "# A request whose key is empty is not limited at all.\n" } else { "" };
     format!(
         "# In the http block:
-limit_req_zone {key} zone={name}:10m rate={rate};
+{caution}limit_req_zone {key} zone={name}:10m rate={rate};
 
 # There too, or in a server or location block:
 limit_req zone={name}{burst};
