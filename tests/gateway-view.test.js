@@ -63,6 +63,18 @@ test("from a config and a log to a patch and a report, with nothing retyped", as
   await bench.says(".headline", /^16 of 5,042 requests \S+ \S+ would be denied\.$/);
 });
 
+test("going back undoes an edit first, and can itself be undone", async (t) => {
+  const bench = await loaded(t);
+  await bench.edit("gateway");
+  const text = bench.field("gateway-text");
+  await text.fill((await text.inputValue()).replace("burst=1", "burst=2"));
+  await bench.says(".headline", /^3 of 5,042/);
+  await bench.click("Go back to the config before");
+  await bench.says(".headline", /^16 of 5,042/);
+  await bench.click("Go back to the config before");
+  await bench.says(".headline", /^3 of 5,042/);
+});
+
 test("a row and a zoom narrow the rest, a client opens to its requests, and text stays text", async (t) => {
   const bench = await loaded(t, { viewport: { width: 360, height: 700 } });
   await bench.says(".ranked:nth-child(3)", /These are 10 of 13\./);
