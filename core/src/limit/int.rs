@@ -69,9 +69,11 @@ macro_rules! fixed_width {
                 0
             }
 
+            #[allow(clippy::cast_possible_wrap, clippy::cast_lossless, reason = "the rule's bound covers it")]
             #[inline]
             fn count(count: u64) -> Self {
-                Self::try_from(count).unwrap_or(Self::MAX)
+                debug_assert!(Self::try_from(count).is_ok());
+                count as Self
             }
         }
     };

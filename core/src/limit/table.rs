@@ -98,6 +98,16 @@ impl<R: Rule> States<R> {
         visit.rule.make_room(visit.state, now, cost, visit.footprint)?;
         Ok(visit)
     }
+
+    /// [`Table::replay`] for any rule and any traffic.
+    fn pass_each(&mut self, traffic: &Traffic, range: Range<usize>, scope: Scope, tally: &mut Tally) -> Result<(), OutOfMemory> {
+        for Arrival { at, key, cost } in traffic.arrivals(range) {
+            let cost = scope.cost(cost);
+            let Visit { rule, state, .. } = self.visit_to_charge(Slot(scope.key(key).0), at, cost)?;
+            tally.count(key, rule.pass(state, at, cost))?;
+        }
+        Ok(())
+    }
 }
 
 /// One state, with what it takes to work on it.
@@ -163,21 +173,16 @@ impl<R: Rule> Table for States<R> {
             loop {
                 let (times, keys) = (&traffic.times[range.clone()], &traffic.key_ids[range.clone()]);
                 range.start += pass_known_keys(&self.rule, &mut self.slots, times, keys, tally);
-                let Some(new) = traffic.arrivals(range.clone()).next() else { return Ok(()) };
-                self.visit(Slot(new.key.0), new.at)?;
+                let Some(next) = range.next() else { return Ok(()) };
+                self.pass_each(traffic, next..next + 1, scope, tally)?;
             }
         }
-        for Arrival { at, key, cost } in traffic.arrivals(range) {
-            let cost = scope.cost(cost);
-            let Visit { rule, state, .. } = self.visit_to_charge(Slot(scope.key(key).0), at, cost)?;
-            tally.count(key, rule.pass(state, at, cost))?;
-        }
-        Ok(())
+        self.pass_each(traffic, range, scope, tally)
     }
 }
 
-/// Passes requests of cost 1 through an instant rule, up to the first whose key has no state, and gives their number.
-/// It is apart, and calls nothing, so that the loop's values stay in registers.
+/// Passes requests of cost 1 through an instant rule, in whole batches or up to the first whose key has no state, and
+/// gives their number. It calls nothing, so that the loop's values stay in registers.
 #[inline(never)]
 fn pass_known_keys<R: Rule>(
     rule: &R,
@@ -186,16 +191,18 @@ fn pass_known_keys<R: Rule>(
     keys: &[KeyId],
     tally: &mut Tally,
 ) -> usize {
+    /// So many requests share the cost of one turn of the loop.
+    const BATCH: usize = 4;
     let (by_key, mut denied, mut passed) = (&mut tally.by_key[..slots.len()], 0, 0);
-    for (&at, key) in times.iter().zip(keys) {
-        let Some(Some(state)) = slots.get_mut(key.index()) else { break };
-        let is_denied = u32::from(!rule.pass_at_once(state, at, Cost::ONE));
-        let counts = &mut by_key[key.index()];
-        counts.requests += 1;
-        counts.denied += is_denied;
-        denied += is_denied;
-        passed += 1;
+    'all: for (times, &keys) in times.as_chunks::<BATCH>().0.iter().zip(keys.as_chunks::<BATCH>().0) {
+        for (&at, key) in times.iter().zip(&keys) {
+            let Some(Some(state)) = slots.get_mut(key.index()) else { break 'all };
+            let is_denied = !rule.pass_at_once(state, at, Cost::ONE);
+            by_key[key.index()].count(is_denied);
+            denied += u64::from(is_denied);
+            passed += 1;
+        }
     }
-    tally.denied += u64::from(denied);
+    tally.denied += denied;
     passed
 }

@@ -4,10 +4,23 @@ use super::{Decision, Passage};
 use crate::diagnostic::{OutOfMemory, memory};
 use crate::number::KeyId;
 
+/// A key's requests, with its denials in the upper half, so that one addition counts both.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct KeyCounts {
-    pub requests: u32,
-    pub denied: u32,
+pub(crate) struct KeyCounts(u64);
+
+impl KeyCounts {
+    #[inline]
+    pub fn count(&mut self, is_denied: bool) {
+        self.0 += 1 + (u64::from(is_denied) << u32::BITS);
+    }
+
+    pub fn requests(self) -> u64 {
+        self.0 & u64::from(u32::MAX)
+    }
+
+    pub fn denied(self) -> u64 {
+        self.0 >> u32::BITS
+    }
 }
 
 pub(crate) struct Tally {
@@ -33,9 +46,7 @@ impl Tally {
 
     #[inline]
     pub fn count(&mut self, key: KeyId, passage: Passage) -> Result<(), OutOfMemory> {
-        let counts = &mut self.by_key[key.index()];
-        counts.requests += 1;
-        counts.denied += u32::from(passage.is_denied());
+        self.by_key[key.index()].count(passage.is_denied());
         self.denied += u64::from(passage.is_denied());
         let delay = passage.delay_seconds();
         if delay > 0.0 { memory::push(&mut self.delays, delay) } else { Ok(()) }

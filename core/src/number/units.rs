@@ -26,6 +26,13 @@ impl Nanos {
         self.0.abs_diff(earlier.0)
     }
 
+    /// [`Self::since`] in one step, for a time that is known not to be later than this one.
+    #[inline]
+    pub(crate) fn past(self, earlier: Self) -> u64 {
+        debug_assert!(earlier <= self);
+        self.0.wrapping_sub(earlier.0).cast_unsigned()
+    }
+
     /// The count in 128 bits, where a sum of times cannot overflow.
     #[inline]
     pub(crate) fn wide(self) -> i128 {

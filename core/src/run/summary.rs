@@ -80,7 +80,7 @@ pub struct DeniedKey {
 impl Summary {
     #[allow(clippy::cast_precision_loss, reason = "counts are far below 2^53")]
     pub(crate) fn of(mut tally: Tally, keys: &Keys) -> Self {
-        let requests: u64 = tally.by_key.iter().map(|counts| u64::from(counts.requests)).sum();
+        let requests: u64 = tally.by_key.iter().map(|counts| counts.requests()).sum();
         let denied = tally.denied;
         let allowed = requests - denied;
         Self {
@@ -96,10 +96,10 @@ impl Summary {
 fn most_denied(tally: &Tally, keys: &Keys) -> Vec<DeniedKey> {
     let mut worst = Vec::<DeniedKey>::new();
     for ((_, key), counts) in keys.iter().zip(&tally.by_key) {
-        let denied = u64::from(counts.denied);
+        let denied = counts.denied();
         let rank = worst.partition_point(|other| other.denied >= denied);
         if denied > 0 && rank < MOST_DENIED {
-            worst.insert(rank, DeniedKey { key: key.to_key(), requests: counts.requests.into(), denied });
+            worst.insert(rank, DeniedKey { key: key.to_key(), requests: counts.requests(), denied });
             worst.truncate(MOST_DENIED);
         }
     }

@@ -66,7 +66,7 @@ impl<N: Int> IdealRule for Continuous<N> {
 
     #[inline]
     fn advance(&self, state: &mut State<N>, now: Nanos) {
-        let gained = N::count(now.since(state.at).min(self.fill)).times(&self.gain);
+        let gained = N::count(now.past(state.at).min(self.fill)).times(&self.gain);
         *state = State { level: state.level.plus(&gained).min(self.capacity.whole.clone()), at: now };
     }
 
