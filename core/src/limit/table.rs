@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Decision, Passage, Rule, Tally, Usage};
-use crate::diagnostic::{Footprint, OutOfMemory, memory};
+use crate::diagnostic::{Error, Footprint, OutOfMemory, memory};
 use crate::number::{Cost, KeyId, Nanos};
 use crate::traffic::{Arrival, Traffic};
 
@@ -41,7 +41,7 @@ impl Scope {
 
 /// The methods of a [`Rule`], by slot, with the rule's type hidden. A slot's state is made at its first request.
 pub(crate) trait Table: Send + Sync {
-    fn take(&mut self, slot: Slot, now: Nanos, cost: Cost) -> Result<Decision, OutOfMemory>;
+    fn take(&mut self, slot: Slot, now: Nanos, cost: Cost) -> Result<Decision, Error>;
     fn pass(&mut self, slot: Slot, now: Nanos, cost: Cost) -> Result<Passage, OutOfMemory>;
     fn admits(&mut self, slot: Slot, now: Nanos, cost: Cost) -> Result<bool, OutOfMemory>;
     fn wait(&mut self, slot: Slot, now: Nanos, cost: Cost) -> Result<Option<u64>, OutOfMemory>;
@@ -100,7 +100,13 @@ impl<R: Rule> States<R> {
     }
 
     /// [`Table::replay`] for any rule and any traffic.
-    fn pass_each(&mut self, traffic: &Traffic, range: Range<usize>, scope: Scope, tally: &mut Tally) -> Result<(), OutOfMemory> {
+    fn pass_each(
+        &mut self,
+        traffic: &Traffic,
+        range: Range<usize>,
+        scope: Scope,
+        tally: &mut Tally,
+    ) -> Result<(), OutOfMemory> {
         for Arrival { at, key, cost } in traffic.arrivals(range) {
             let cost = scope.cost(cost);
             let Visit { rule, state, .. } = self.visit_to_charge(Slot(scope.key(key).0), at, cost)?;
@@ -118,7 +124,7 @@ struct Visit<'a, R: Rule> {
 }
 
 impl<R: Rule> Table for States<R> {
-    fn take(&mut self, slot: Slot, now: Nanos, cost: Cost) -> Result<Decision, OutOfMemory> {
+    fn take(&mut self, slot: Slot, now: Nanos, cost: Cost) -> Result<Decision, Error> {
         let Visit { rule, state, .. } = self.visit_to_charge(slot, now, cost)?;
         Ok(rule.take(state, now, cost))
     }

@@ -111,7 +111,7 @@ impl Engine {
 
     /// Decides a request. If memory runs out, nothing is charged.
     #[inline]
-    pub fn take(&mut self, request: Arrival) -> Result<Decision, OutOfMemory> {
+    pub fn take(&mut self, request: Arrival) -> Result<Decision, Error> {
         self.route(request.key)?;
         if self.stack_size.is_some() { self.take_from_all(request) } else { self.members[0].take(request) }
     }
@@ -218,7 +218,7 @@ impl Engine {
         self.members.iter_mut().try_for_each(|member| member.pass(request).map(drop))
     }
 
-    fn take_from_all(&mut self, request: Arrival) -> Result<Decision, OutOfMemory> {
+    fn take_from_all(&mut self, request: Arrival) -> Result<Decision, Error> {
         let denied_by = self.first_to_deny(request)?;
         let retry_after = if denied_by.is_some() {
             self.longest_wait(request)?
@@ -249,12 +249,12 @@ impl Engine {
     }
 
     /// Until every member that denies a request would allow it; `None` is never.
-    fn longest_wait(&mut self, request: Arrival) -> Result<Option<Figure>, OutOfMemory> {
+    fn longest_wait(&mut self, request: Arrival) -> Result<Option<Figure>, Error> {
         Ok(self.denials(request)?.into_iter().map(|denial| denial.retry_after).fold(Some(Figure::ZERO), later))
     }
 
     /// For a stack: who denies the request in hand. Nothing is charged.
-    pub fn denials(&mut self, request: Arrival) -> Result<Vec<Denial>, OutOfMemory> {
+    pub fn denials(&mut self, request: Arrival) -> Result<Vec<Denial>, Error> {
         let mut denials = Vec::<Denial>::new();
         for member in &mut self.members {
             if !member.admits(request)? {

@@ -3,7 +3,7 @@
 use super::grouping::Grouping;
 use super::replicas::{ByReplica, Replica};
 use super::{Lookup, Options};
-use crate::diagnostic::OutOfMemory;
+use crate::diagnostic::{Error, OutOfMemory};
 use crate::limit::{Decision, Limit, Passage, Scope, Slot, Table, Usage};
 use crate::number::{KeyId, Nanos};
 use crate::traffic::Arrival;
@@ -58,7 +58,7 @@ impl Member {
     // These six are the table's, for the request in hand.
 
     #[inline]
-    pub fn take(&mut self, request: Arrival) -> Result<Decision, OutOfMemory> {
+    pub fn take(&mut self, request: Arrival) -> Result<Decision, Error> {
         self.table.take(self.slot, request.at, self.scope.cost(request.cost))
     }
 

@@ -52,9 +52,12 @@ impl Limiter {
             None => self.learn(request.key.bytes())?,
         };
         self.latest = self.latest.max(request.at);
-        let decision = self.engine.take(Arrival { at: self.latest, cost: request.cost, key })?;
-        self.stats.count(&decision);
-        Ok(decision)
+        // It stays in its `Result`, as copying a decision that was just written stalls the processor.
+        let outcome = self.engine.take(Arrival { at: self.latest, cost: request.cost, key });
+        if let Ok(decision) = &outcome {
+            self.stats.count(decision);
+        }
+        outcome
     }
 
     #[cold]
