@@ -49,6 +49,17 @@ fn a_file_with_no_client_is_named() {
 }
 
 #[test]
+fn a_file_in_whole_seconds_is_named_beside_a_finer_one() {
+    let coarse = [LOG, b"\n", LOG].concat();
+    let fine = b"time,ip\n2031-03-04 05:06:07,a\n2031-03-04 05:06:07,a\n2031-03-04 05:06:01.25,a";
+    let (_, info) = read(&[fine, b"", &coarse, LOG]).unwrap();
+    assert_eq!(
+        info.warnings.iter().map(|warning| (warning.code(), warning.file())).collect::<Vec<_>>(),
+        [("nothing_in_file", Some(1)), ("whole_seconds", Some(2))]
+    );
+}
+
+#[test]
 fn a_refusal_says_which_file() {
     for (files, path, cause) in [
         ([b"%PDF-1.7", LOG, LOG], "files[0].file", Cause::Pdf),

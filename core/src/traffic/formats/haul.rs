@@ -25,6 +25,8 @@ pub(super) struct Haul {
     doubted_file: Option<usize>,
     /// Those in which no key was found.
     keyless_files: Vec<Option<usize>>,
+    /// For each file, how many requests had been read at its end.
+    file_ends: Vec<usize>,
     skipped: u64,
     warnings: Vec<Warning>,
     /// The first file's.
@@ -42,6 +44,7 @@ impl Haul {
             file: None,
             doubted_file: None,
             keyless_files: Vec::new(),
+            file_ends: Vec::new(),
             skipped: 0,
             warnings: Vec::new(),
             roles: None,
@@ -62,6 +65,7 @@ impl Haul {
     }
 
     pub fn end_file(&mut self) {
+        self.file_ends.push(self.builder.len());
         self.doubted_file = self.doubted_file.or(self.file).filter(|_| self.date_order.is_in_doubt());
     }
 
@@ -108,6 +112,9 @@ impl Haul {
         }
         if has_only_whole_seconds(&traffic.times) {
             warnings.push(Warning::new(Note::WholeSeconds));
+        } else if self.file_ends.len() > 1 {
+            let files = files_in_whole_seconds(&traffic, &self.file_ends);
+            warnings.extend(files.map(|file| Warning::new(Note::WholeSeconds).in_file(Some(file))));
         }
         if choices.key.is_none() && traffic.len() > 1 {
             let has_no_client = traffic.keys.iter().all(|(_, key)| is_absent(key.0));
@@ -140,9 +147,30 @@ pub(super) fn in_file(error: Error, file: Option<usize>) -> Error {
 
 /// Whether some requests share a time, and none has a fraction of a second.
 fn has_only_whole_seconds(times: &[Nanos]) -> bool {
-    let is_whole = |at: &Nanos| at.0 % Nanos::PER_SECOND == 0;
     let has_ties = || times.windows(2).any(|pair| pair[0] == pair[1]);
-    times.iter().all(is_whole) && has_ties()
+    times.iter().copied().all(is_whole_second) && has_ties()
+}
+
+/// The files of which [`has_only_whole_seconds`] would hold, if each were read alone.
+fn files_in_whole_seconds(traffic: &Traffic, file_ends: &[usize]) -> impl Iterator<Item = usize> {
+    #[derive(Clone, Default)]
+    struct Seen {
+        latest: Option<Nanos>,
+        has_tie: bool,
+        has_fraction: bool,
+    }
+    let mut files = vec![Seen::default(); file_ends.len()];
+    for (position, &at) in traffic.times.iter().enumerate() {
+        let index = traffic.input_index(position);
+        let seen = &mut files[file_ends.partition_point(|&end| end <= index)];
+        seen.has_tie |= seen.latest.replace(at) == Some(at);
+        seen.has_fraction |= !is_whole_second(at);
+    }
+    files.into_iter().enumerate().filter(|(_, seen)| seen.has_tie && !seen.has_fraction).map(|(file, _)| file)
+}
+
+fn is_whole_second(at: Nanos) -> bool {
+    at.0 % Nanos::PER_SECOND == 0
 }
 
 /// So many seconds in the largest unit that they fill, rounded up to a thousandth.
