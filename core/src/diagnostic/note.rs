@@ -84,7 +84,7 @@ codes! {
         PassesMore "passes_more" => "It can let {0} through in {1} s, not {2}.",
         DeniesMore "denies_more" => "It denies {0} of these requests, and the target is at most {1}.",
         NoQueue "no_queue" => "It does not queue: requests that were held pass at once, or are rejected.",
-        NoLeeway "no_leeway" => "At times the limiter lets more through than its settings say. This does not, so it can deny much that passes now.",
+        NoLeeway "no_leeway" => "At times the original lets more through than its settings say. The export does not, so it can deny much that passes now.",
         OneCopy "one_copy" => "This is the setting for one of the {0} copies.",
         OneOfStack "one_of_stack" => "Only the stack's slowest limit is written. The others are not enforced.",
         CouldAffect "could_affect" => "{0} is not modelled. Requests that it could affect: {1}.",
