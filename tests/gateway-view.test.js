@@ -65,12 +65,14 @@ test("from a config and a log to a patch and a report, with nothing retyped", as
 
 test("going back undoes an edit first, and can itself be undone", async (t) => {
   const bench = await loaded(t);
+  await pick(bench, { default: SITE.replace("burst=1", "burst=9"), "nginx.conf": MAIN });
   await bench.edit("gateway");
   const text = bench.field("gateway-text");
-  await text.fill((await text.inputValue()).replace("burst=1", "burst=2"));
+  await eventually(() => text.inputValue(), /burst=9/);
+  await text.fill((await text.inputValue()).replace("burst=9", "burst=2"));
   await bench.says(".headline", /^3 of 5,042/);
   await bench.click("Go back to the config before");
-  await bench.says(".headline", /^16 of 5,042/);
+  await eventually(() => text.inputValue(), /burst=9/);
   await bench.click("Go back to the config before");
   await bench.says(".headline", /^3 of 5,042/);
 });
