@@ -41,6 +41,7 @@ impl Scope {
 
 /// The methods of a [`Rule`], by slot, with the rule's type hidden. A slot's state is made at its first request.
 pub(crate) trait Table: Send + Sync {
+    /// Only memory can fail it. The error has the type that a live limiter returns, so that no decision is copied.
     fn take(&mut self, slot: Slot, now: Nanos, cost: Cost) -> Result<Decision, Error>;
     fn pass(&mut self, slot: Slot, now: Nanos, cost: Cost) -> Result<Passage, OutOfMemory>;
     fn admits(&mut self, slot: Slot, now: Nanos, cost: Cost) -> Result<bool, OutOfMemory>;
